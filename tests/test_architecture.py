@@ -82,7 +82,7 @@ xlcv.cores.HAS_THREADS = False
 import xlcv.reports.running
 from xlcv.reports.workers import map_in_order
 x = np.random.default_rng(0).normal(size=(20_000, 3))
-print(*xlcv.screen(x, x[:, 0] ** 2).kept, map_in_order(abs, [-1, -2], 8, "", repr))
+print(*xlcv.screen(x, x[:, 0] ** 2).kept, map_in_order(list, [1, 2], 8, "", repr))
 """
 
 

@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from tests.support import ROOT, run
-from xlcv.reports.workers import map_in_order
+from xlcv.reports.workers import BATCH_BYTES, BATCH_ITEMS, map_in_order
 
 SPAWNED = "import multiprocessing as m, xlcv.cli as c; m.set_start_method('spawn'); c.main()"
 STUCK = """
@@ -19,7 +19,7 @@ from xlcv.reports.workers import map_in_order
 import multiprocessing; multiprocessing.set_start_method("fork")
 # A shell starts background jobs with SIGINT ignored, and their children inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-def wait(item):
+def wait(batch):
     os.write(1, b"started\\n")
     time.sleep(100)
 map_in_order(wait, range(4), 2, "", repr)
@@ -29,14 +29,30 @@ forks = pytest.mark.skipif(
 )
 
 
-def threads(item):
-    return max(pool["num_threads"] for pool in threadpool_info())
+def threads(batch):
+    return [max(pool["num_threads"] for pool in threadpool_info())] * len(batch)
 
 
-def die_on_seven(item):
-    if item == 7:
+def die_on_seven(batch):
+    if 7 in batch:
         os._exit(1)
-    return item
+    return batch
+
+
+def as_numbers(batch):
+    return list(map(int, batch))
+
+
+def test_small_items_are_batched_and_a_large_one_is_alone():
+    sizes = [10] * 300 + [BATCH_BYTES] + [10] * 300
+    batches = map_in_order(lambda batch: [batch], sizes, 1, "", repr, size_of=int)
+    assert [size for batch in batches for size in batch] == sizes
+    assert [BATCH_BYTES] in batches
+    assert max(map(len, batches)) == BATCH_ITEMS
+
+
+def test_a_few_items_are_not_batched_so_that_all_workers_get_some():
+    assert map_in_order(lambda batch: [len(batch)], range(8), 1, "", repr) == [1] * 8
 
 
 @forks
@@ -53,7 +69,7 @@ def test_a_dead_worker_costs_only_its_own_item():
 @forks
 def test_an_error_in_a_worker_is_raised_and_leaves_no_worker():
     with pytest.raises(ValueError, match="seven"):
-        map_in_order(int, ["1", "seven", "3"], 2, "", str)
+        map_in_order(as_numbers, ["1", "seven", "3"], 2, "", str)
     assert not multiprocessing.active_children()
 
 
@@ -90,11 +106,11 @@ import os, signal, struct, sys, time
 from xlcv.cli import _leave
 from xlcv.reports.workers import map_in_order
 
-def half_send(item):
+def half_send(batch):
     frame = sys._getframe()
     while "pipe" not in frame.f_locals:
         frame = frame.f_back
-    if item:
+    if batch == [1]:
         os.write(frame.f_locals["pipe"].fileno(), struct.pack("!i", 1000))
         time.sleep(0.2)
         os.kill(os.getppid(), signal.SIGTERM)

@@ -10,7 +10,7 @@ from xlcv.engine.models.text import DefaultModel
 from xlcv.engine.names import find_name
 from xlcv.errors import InputError, Question, XlcvError
 from xlcv.jobs.analysis import Analysis, ReadSecond
-from xlcv.jobs.ranking import compare_models
+from xlcv.jobs.ranking import Compared, compare_models
 from xlcv.language import tr
 from xlcv.progress import progress
 from xlcv.studies.identifiers import Identifiers, find_identifiers
@@ -34,17 +34,10 @@ class DataSet:
     reserved: Sequence[str]  # the grouping columns and the responses, which are not predictors
     identifiers: Identifiers | None  # of the whole table, if this is a part of it
 
-    def compare(self, read_test: ReadSecond | None, with_record: bool, keep_data: bool) -> Entry:
+    def compare(self, read_test: ReadSecond | None) -> Compared:
         compared = compare_models(self.table, self.analysis, self.reserved, self.identifiers)
         read = partial(self._own_rows, read_test) if read_test else None
-        compared = compared.with_test(self.analysis, read)
-        origin = replace(self.origin, response=compared.data.response.name)
-        entry = Entry(origin, compared.comparison, compared.table.notes)
-        if with_record:
-            entry.record = origin.record() | compared.record()
-        if keep_data:
-            entry.comparison = compared.comparison
-        return entry
+        return compared.with_test(self.analysis, read)
 
     def _own_rows(self, read: ReadSecond, columns: Sequence[str]) -> Table:
         """Read the rows of another table that have this group's labels."""
@@ -97,6 +90,16 @@ def compare_by_group(
     return Reported(report)
 
 
+def make_entry(origin: Origin, compared: Compared, with_record: bool, keep_data: bool) -> Entry:
+    origin = replace(origin, response=compared.data.response.name)
+    entry = Entry(origin, compared.comparison, compared.table.notes)
+    if with_record:
+        entry.record = origin.record() | compared.record()
+    if keep_data:
+        entry.comparison = compared.comparison
+    return entry
+
+
 def split_table(
     origin: Origin, table: Table, analysis: Analysis, by: Sequence[str], responses: Sequence[str]
 ) -> Iterator[DataSet | Omission]:
@@ -134,7 +137,7 @@ def _with_shared_defaults(analysis: Analysis, whole: Table, reserved: Sequence[s
 
 def _try_group(part: DataSet, read_test: ReadSecond | None) -> Entry | Omission:
     try:
-        return part.compare(read_test, with_record=True, keep_data=True)
+        return make_entry(part.origin, part.compare(read_test), with_record=True, keep_data=True)
     except Question:
         raise
     except XlcvError as error:

@@ -1,7 +1,7 @@
 """Worker processes.
 
 The standard pools cannot tell which item a worker died on, or be stopped at once. Here each worker
-has its own pipe and one item at a time, which makes both simple.
+has its own pipe and one batch at a time, which makes both simple.
 """
 
 import os
@@ -21,10 +21,11 @@ from xlcv.progress import watcher
 def map_on_processes(
     function: Callable[[Any], Any],
     items: Sequence[Any],
+    batches: Sequence[list[int]],
     workers: int,
     if_crashed: Callable[[Any], Any],
-) -> Generator[tuple[int, Any], None, None]:
-    """Yield each item's position and outcome as it finishes. Closing it stops the workers."""
+) -> Generator[tuple[list[int], list[Any]], None, None]:
+    """Yield each batch of positions with its outcomes as it finishes. Closing stops the workers."""
     processes: list[Process] = []
 
     def start_worker() -> Any:
@@ -36,8 +37,8 @@ def map_on_processes(
             processes.append(process)
         return ours
 
-    waiting = list(reversed(range(len(items))))
-    busy: dict[Any, int] = {}  # the position of the item that went down each pipe
+    waiting = list(reversed(batches))
+    busy: dict[Any, list[int]] = {}  # the batch that went down each pipe
     try:
         idle = [start_worker() for _ in range(workers)]
         while waiting or busy:
@@ -45,17 +46,20 @@ def map_on_processes(
                 pipe = idle.pop() if idle else start_worker()
                 busy[pipe] = waiting.pop()
                 with suppress(OSError):  # a dead worker is noticed when its answer is read
-                    pipe.send(items[busy[pipe]])
+                    pipe.send([items[position] for position in busy[pipe]])
             ready: Any = wait(busy)[0]
-            position = busy.pop(ready)
+            batch = busy.pop(ready)
             try:
-                outcome, error = ready.recv()
+                outcomes, error = ready.recv()
                 idle.append(ready)
             except (EOFError, OSError):
-                outcome, error = if_crashed(items[position]), None
+                if len(batch) > 1:  # try each alone, so that only the item at fault is lost
+                    waiting += ([position] for position in batch)
+                    continue
+                outcomes, error = [if_crashed(items[batch[0]])], None
             if error:
                 raise error
-            yield position, outcome
+            yield batch, outcomes
     finally:
         for process in processes:
             process.kill()
@@ -72,9 +76,9 @@ def _work(pipe: Connection, function: Callable[[Any], Any], language: str, names
     Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):  # the parent has closed the pipe
         while True:
-            item = pipe.recv()
+            batch = pipe.recv()
             try:
-                pipe.send((function(item), None))
+                pipe.send((function(batch), None))
             except Exception as error:
                 pipe.send((None, error))
 
