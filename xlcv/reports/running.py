@@ -17,7 +17,7 @@ from xlcv.jobs.settings.setting import Values
 from xlcv.jobs.settings.values import named_columns
 from xlcv.language import tr
 from xlcv.reports.sources import Source
-from xlcv.reports.workers import in_batches, map_in_order
+from xlcv.reports.workers import make_batches, map_in_order
 from xlcv.tables.files import IsReportError, LoadedSheet, Reading, SheetResult, closest, count_named
 from xlcv.tables.files.options import parse_range
 from xlcv.tables.files.sheets import read_sheet
@@ -105,7 +105,7 @@ class _Work:
 
     def compare(self, parts: Iterable[DataSet | Omission]) -> list[Entry | Omission]:
         outcomes: list[Entry | Omission] = []
-        for batch in in_batches(parts, _size):
+        for batch in make_batches(parts, _size):
             outcomes += map(self._enter, batch, list(map(self._rank, batch)))
         return outcomes
 

@@ -30,7 +30,7 @@ def map_in_order(
     """
     workers = min(workers, len(items), MAX_WORKERS)
     most = min(BATCH_ITEMS, 1 + len(items) // (1 + BATCHES_PER_WORKER * workers))
-    batches = list(in_batches(range(len(items)), lambda i: size_of(items[i]), most))
+    batches = list(make_batches(range(len(items)), lambda i: size_of(items[i]), most))
     if workers > 1 and HAS_THREADS:
         from xlcv.reports.processes import map_on_processes  # a browser cannot import it
 
@@ -45,7 +45,7 @@ def map_in_order(
     return [outcome for first in sorted(outcomes) for outcome in outcomes[first]]
 
 
-def in_batches(
+def make_batches(
     items: Iterable[Item], size_of: Callable[[Item], int], most: int = BATCH_ITEMS
 ) -> Iterator[list[Item]]:
     """Group small items together, given their sizes in bytes. A large one is a batch by itself."""
