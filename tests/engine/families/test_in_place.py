@@ -1,4 +1,6 @@
-"""Validating straight from a matrix must equal the usual route. All the data is simulated."""
+"""Validating straight from the data must equal the usual route. All the data is simulated."""
+
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,9 +15,15 @@ def simulated(rows, predictors):
     return x, x[:, -1] / 1e6 + random.normal(size=rows)
 
 
-def by_both_routes(x, y, cv="loo"):
-    columns = {f"x{number}": values for number, values in enumerate(x.T, start=1)}
-    return [xlcv.cross_validate(each, y, cv=cv) for each in (x, columns)]
+def as_columns(x):
+    return {f"x{number}": values for number, values in enumerate(x.T, start=1)}
+
+
+def by_both_routes(x, y, model="linear", cv="loo"):
+    with patch("xlcv.engine.families.least_squares.validate_in_place", return_value=None) as route:
+        usual = xlcv.cross_validate(x, y, model, cv=cv)
+    assert route.called
+    return xlcv.cross_validate(x, y, model, cv=cv), usual
 
 
 def is_in_place(result):
@@ -24,12 +32,12 @@ def is_in_place(result):
 
 
 @pytest.mark.parametrize("cv", ["loo", 5, "holdout 30%", "rolling 1"])
-@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("laid_out", [np.ascontiguousarray, np.asfortranarray, as_columns])
 @pytest.mark.parametrize("size", [(300, 1), (8, 2), (300, 20), (13_001, 20)])
-def test_it_equals_the_usual_route(size, order, cv):
+def test_it_equals_the_usual_route(size, laid_out, cv):
     x, y = simulated(*size)
-    found, usual = by_both_routes(np.asarray(x, order=order), y, cv)
-    assert (is_in_place(found), is_in_place(usual)) == (True, False)
+    found, usual = by_both_routes(laid_out(x), y, cv=cv)
+    assert is_in_place(found)
     assert found.predictions == pytest.approx(usual.predictions, rel=1e-10, nan_ok=True)
     assert found.fit.coefficients == pytest.approx(usual.fit.coefficients, rel=1e-8, abs=0)
     assert found.fit.standard_errors == pytest.approx(usual.fit.standard_errors, rel=1e-11, abs=0)
@@ -56,7 +64,14 @@ def test_awkward_numbers_take_the_usual_route(make_awkward):
 
 
 @pytest.mark.parametrize("model", ["x2 + x1", "x1", "x1 ~ x2 + y", "0 + .", "ln(x1) + x2"])
-def test_other_models_are_not_mistaken_for_the_plain_one(model):
+@pytest.mark.parametrize("laid_out", [np.asarray, as_columns])
+def test_other_models_are_not_mistaken_for_the_plain_one(laid_out, model):
     x, y = simulated(30, 2)
-    usual = xlcv.cross_validate({"x1": x[:, 0], "x2": x[:, 1]}, y, model)
-    assert xlcv.cross_validate(x, y, model).fit.parameters == pytest.approx(usual.fit.parameters)
+    found, usual = by_both_routes(laid_out(x), y, model)
+    assert found.fit.parameters == pytest.approx(usual.fit.parameters)
+    assert found.predictions == pytest.approx(usual.predictions)
+
+
+def test_a_category_takes_the_usual_route():
+    x, y = simulated(30, 2)
+    assert not is_in_place(xlcv.cross_validate(as_columns(x) | {"site": list("abc") * 10}, y))

@@ -1,4 +1,4 @@
-"""Validating a plain linear model straight from the caller's matrix, without copying it.
+"""Validating a plain linear model straight from its data, without a design matrix.
 
 On a long table, making the design matrix and its basis takes longer than the arithmetic. Here the
 rows are read a few at a time: once to sum their products, and again to predict them. This is the
@@ -7,6 +7,7 @@ route is taken.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,9 +30,13 @@ def validate_in_place(
     model: Model, data: Dataset, folds: Folds
 ) -> tuple[LeastSquaresFit, Floats] | None:
     """As `Form.validate`, or None if the model or the numbers need the usual route."""
-    x, y = data.matrix, data.response.values
-    has_options = model.modifiers or model.weights or not model.has_intercept
-    if x is None or has_options or not (model.is_plain and model.scale.is_plain):
+    y, has_options = (
+        data.response.values,
+        model.modifiers or model.weights or not model.has_intercept,
+    )
+    if has_options or not (model.is_plain and model.scale.is_plain and model.predictors):
+        return None
+    if model.predictors != tuple(data.named) or any(each.levels for each in data.predictors):
         return None
     by_row = folds.one_row_each and folds.repeats == 1
     if not by_row and (folds.count > MAX_FOLDS or folds.repeats > 1):
@@ -39,7 +44,7 @@ def validate_in_place(
 
     rows, mean = len(y), y.sum() / len(y)
     residuals = y - mean
-    means, products, moments = _centred_products(x, residuals)
+    means, products, moments = _centred_products(data, residuals)
     to_basis, inflation = whitening(products)
     squares = products.diagonal() + rows * means**2
     is_accurate = (
@@ -53,7 +58,7 @@ def validate_in_place(
     slopes = coordinates @ to_basis
     mapping = np.concatenate([[slopes], to_basis]) if by_row else slopes[None]
     remaining = np.full(rows, 1 - 1 / rows)  # 1 − leverage
-    for piece, centred in _centred_pieces(x, means):
+    for piece, centred in _centred_pieces(data, means):
         mapped = mapping.dot(centred.T)  # `@` is slower for one predictor
         residuals[piece] -= mapped[0]
         remaining[piece] -= np.einsum("ij,ij->j", mapped[1:], mapped[1:])
@@ -71,27 +76,28 @@ def validate_in_place(
     if by_row:
         return fit, (y - residuals / remaining)[None]
 
-    row_major = np.ascontiguousarray(x)  # `take` would otherwise copy it for every fold
+    if data.matrix is not None:  # rows are quicker to pick if each is in one piece
+        data = replace(data, matrix=np.ascontiguousarray(data.matrix))
 
     def part_of(positions: Ints) -> Floats:
-        part: Floats = transform[:, 1:] @ (row_major.take(positions, axis=0) - means).T
+        part: Floats = transform[:, 1:] @ (_predictors_at(data, positions) - means).T
         part[0] = transform[0, 0]
         return part
 
     return fit, y - residuals + fold_changes(folds, part_of, residuals, SAFE_SHARE)
 
 
-def _centred_products(x: Floats, centred_y: Floats) -> tuple[Floats, Floats, Floats]:
+def _centred_products(data: Dataset, centred_y: Floats) -> tuple[Floats, Floats, Floats]:
     """The means of the columns, and XᵀX and Xᵀy about those means, in one pass.
 
     The sums are taken about the means of a sample of the rows, and corrected afterwards.
     """
-    rows, count = x.shape
-    sample = x[:: 1 + rows // ROWS_SAMPLED]
+    rows, count = len(data), len(data.predictors)
+    sample = _predictors_at(data, slice(None, None, 1 + rows // ROWS_SAMPLED))
     sample_means = sample.sum(axis=0) / len(sample)
     products, sums, moments = np.zeros((count, count)), np.zeros(count), np.zeros(count)
     ones = np.ones(rows)
-    for piece, centred in _centred_pieces(x, sample_means):
+    for piece, centred in _centred_pieces(data, sample_means):
         products += centred.T @ centred
         sums += ones[piece] @ centred
         moments += centred_y[piece] @ centred
@@ -102,12 +108,20 @@ def _centred_products(x: Floats, centred_y: Floats) -> tuple[Floats, Floats, Flo
     return sample_means + shifts, products, moments
 
 
-def _centred_pieces(x: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
+def _centred_pieces(data: Dataset, centres: Floats) -> Iterator[tuple[slice, Floats]]:
     step = max(256, 2 * CACHED_VALUES // len(centres))
-    if len(x) <= step:
-        yield slice(None), x - centres
+    first = _predictors_at(data, slice(step))
+    if len(data) <= step:
+        yield slice(None), first - centres
         return
-    repeated = np.full_like(x[:step], centres)  # numpy is quicker if the two shapes are the same
-    for start in range(0, len(x), step):
-        rows = x[start : start + step]
-        yield slice(start, start + step), rows - repeated[: len(rows)]
+    repeated = np.full_like(first, centres)  # numpy is quicker if the two shapes are the same
+    for start in range(0, len(data), step):
+        rows = _predictors_at(data, piece := slice(start, start + step))
+        yield piece, rows - repeated[: len(rows)]
+
+
+def _predictors_at(data: Dataset, rows: slice | Ints) -> Floats:
+    """Some rows of the predictors, as rows × predictors."""
+    if data.matrix is None:
+        return np.array([column.values[rows] for column in data.predictors]).T
+    return data.matrix[rows] if isinstance(rows, slice) else data.matrix.take(rows, axis=0)
