@@ -1,7 +1,8 @@
 """Reads a grid's columns. Numerals and dates in text become numbers, or `Ambiguous`s if unclear."""
 
 import math
-from datetime import date, time
+from collections.abc import Iterable
+from datetime import time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from xlcv.tables.blocks.header import SAMPLED_ROWS
 from xlcv.tables.cells import DAYS_TO_1904, Ambiguous, Cell, CellError, interpret
 from xlcv.tables.columns.oddities import decimal_answers, lone_notations, midnights, two_readings
 from xlcv.tables.grid import VALUE, WORD, Grid
-from xlcv.tables.notation.dates import MOMENT, has_zone, read_dates
+from xlcv.tables.notation.dates import MOMENT, Moments, read_moments
 from xlcv.tables.notation.numerals import are_dates, dilution, fraction, readings
 from xlcv.tables.options import Options
 
@@ -54,6 +55,20 @@ class Values(NamedTuple):
         return self._replace(cells=days, numbers=days)
 
 
+class _Words:
+    """The cells of one column that are not plain numbers. Each distinct one is listed once."""
+
+    def __init__(self, grid: Grid, column: int) -> None:
+        codes = grid.codes[:, column]
+        self.rows = codes.nonzero()[0]
+        used, first, self.which = np.unique(codes[self.rows], True, True)
+        self.cells = np.fromiter(map(grid.words.__getitem__, used.tolist()), object, len(used))
+        self.kinds = grid.kinds[self.rows[first], column]
+        self.values: list[Cell] = self.cells[self.kinds == VALUE].tolist()
+        texts = (cell for cell in self.values if isinstance(cell, str))
+        self.numerals = {text: found for text in texts if (found := readings(text))}
+
+
 class ColumnReader:
     """Reads each column of a grid.
 
@@ -63,63 +78,54 @@ class ColumnReader:
 
     def __init__(self, grid: Grid, options: Options, separator: str) -> None:
         self.grid, self.options, self.separator = grid, options, separator
-        self.numerals: list[dict[str, dict[str, float]]] = []
-        self.marks: list[set[str]] = []
-        for column, number in enumerate(grid.columns.tolist()):
-            texts = (word for word in self._words(column, VALUE) if isinstance(word, str))
-            self.numerals.append({text: found for text in texts if (found := readings(text))})
-            proofs = (found for found in self.numerals[-1].values() if len(found) == 1)
-            self.marks.append(grid.marks[number].union(*proofs))
+        coded = np.flatnonzero(grid.codes.any(axis=0)).tolist()
+        self.words = {column: _Words(grid, column) for column in coded}
+        self.marks = [set(grid.marks[number]) for number in grid.columns.tolist()]
+        for column, words in self.words.items():
+            self.marks[column].update(*(each for each in words.numerals.values() if len(each) == 1))
         self.all_marks = set().union(*self.marks)
 
     def read(self, column: int) -> Values:
-        numbers, codes = self.grid.numbers[:, column], self.grid.codes[:, column]
-        if not codes.any():
+        numbers = self.grid.numbers[:, column]
+        if not (words := self.words.get(column)):
             return Values(numbers, numbers, {})
-        labels, numerals = self._words(column, WORD), self.numerals[column]
-        others = [word for word in self._words(column, VALUE) if word not in numerals]
-        meanings: Meanings = {label: label for label in labels}
-        meanings |= self._ratios(others, has_slashes=any("/" in label for label in labels))
-        moments = [word for word in others if word not in meanings]
-        meanings |= self._serials(moments) | self._numerals(column)
+        is_label = words.kinds == WORD
+        others = [cell for cell in words.values if cell not in words.numerals]
+        ratios = self._ratios(others, words.cells[is_label])
+        dates = [cell for cell in others if cell not in ratios]
+        moments = read_moments(dates, self.options.dates)
+        self._correct_serials(moments)
+        meanings = moments.serials | ratios | self._numerals(column)
 
-        places = codes.nonzero()[0]
-        used, which = np.unique(codes[places], return_inverse=True)
-        words = [self.grid.words[code] for code in used.tolist()]
-        values = [meanings[word] if word in meanings else interpret(word) for word in words]
+        unlabelled = words.cells[~is_label].tolist()
+        meant = [meanings[cell] if cell in meanings else interpret(cell) for cell in unlabelled]
+        values, as_numbers = words.cells.copy(), np.full(len(is_label), math.nan)
+        values[~is_label] = np.array(meant, object)
+        as_numbers[~is_label] = [math.nan if isinstance(each, str) else each for each in meant]
         cells = numbers = numbers.copy()
-        numbers[places] = np.array([math.nan if isinstance(v, str) else v for v in values])[which]
-        if any(isinstance(value, str) for value in values):
+        numbers[words.rows] = as_numbers[words.which]
+        if any(isinstance(each, str) for each in values):
             cells = numbers.astype(object)
-            cells[places] = np.array(values, object)[which]
-        written = {
-            "date": set(moments),
-            "zone": set(filter(has_zone, moments)),
-            "percent": {text for text in numerals if text[-1] in "%％"},
-        }
-        forms = {
-            form: np.isin(codes, used[[word in found for word in words]])
-            for form, found in written.items()
-            if found
-        }
-        days = (meanings[moment] for moment in moments if _names_a_day(moment))
+            cells[words.rows] = values[words.which]
+
+        percentages = {text for text in words.numerals if text[-1] in "%％"}
+        written = {"date": set(dates), "zone": moments.zoned, "percent": percentages}
+        forms = {form: np.zeros(len(numbers), bool) for form, found in written.items() if found}
+        for form, flags in forms.items():
+            has_form = np.fromiter(map(written[form].__contains__, words.cells), bool)
+            flags[words.rows] = has_form[words.which]
+        days = map(meanings.get, moments.dated)
         return Values(cells, numbers, forms, any(type(d) is float and d >= LEAP_DAY for d in days))
 
-    def _words(self, column: int, kind: int) -> list[Cell]:
-        codes = self.grid.codes[:, column]
-        used = np.unique(codes[(codes > 0) & (self.grid.kinds[:, column] == kind)])
-        return [self.grid.words[code] for code in used.tolist()]
-
-    def _ratios(self, words: list[Cell], *, has_slashes: bool) -> Meanings:
+    def _ratios(self, words: list[Cell], labels: Iterable[str]) -> Meanings:
         """Read fractions such as 1/50, and dilutions such as 1:50, which is the factor 50.
 
         Among labels such as 120/80 a fraction is a label too. A spreadsheet stores 1:50 as a time.
         """
         if fractions := {w: fraction(w) for w in words if isinstance(w, str) and fraction(w)}:
-            are_labels = has_slashes or are_dates(fractions)
+            are_labels = any("/" in label for label in labels) or are_dates(fractions)
             return {word: word if are_labels else value for word, value in fractions.items()}
-        texts = {w: f"{w.hour}:{w.minute}" if _is_whole_minute(w) else str(w) for w in words}
-        factors = {word: dilution(text) for word, text in texts.items() if dilution(text)}
+        factors = {word: factor for word in words if (factor := dilution(_as_typed(word)))}
         if len(factors) < len(words) or self.options.colons == "time":
             return {word: word for word in factors if _cannot_be_time(word)}
         if self.options.colons or any(map(_cannot_be_time, factors)):
@@ -129,32 +135,33 @@ class ColumnReader:
             Answer(tr("read it as a time"), "colons", "time"),
         )
         return {
-            w: Ambiguous(texts[w], tr("It could be a dilution or a time."), answers) for w in words
+            w: Ambiguous(_as_typed(w), tr("It could be a dilution or a time."), answers)
+            for w in words
         }
 
-    def _serials(self, moments: list[Cell]) -> Meanings:
-        """Convert dates and times to Excel's serial numbers.
+    def _correct_serials(self, moments: Moments) -> None:
+        """Correct the serial numbers of dates to those that Excel gives them.
 
         Excel counts a 29 February 1900 that never was, so its earlier dates are one day nearer to
         its epoch. This matters because elapsed times of a day or more arrive as such dates. The
         correction is skipped for a 1904 workbook, which has no such day, and for a column that
         reaches back before 1900, which cannot have come from Excel's calendar.
         """
-        texts = read_dates([text for text in moments if isinstance(text, str)], self.options.dates)
-        serials = {each: texts[each] if each in texts else interpret(each) for each in moments}
-        days = {k: day for k, day in serials.items() if isinstance(day, float) and _names_a_day(k)}
+        serials = moments.serials
+        days = {cell: day for cell in moments.dated if type(day := serials.get(cell)) is float}
         if self.grid.counts_from_1904:
-            return serials | {moment: day - DAYS_TO_1904 for moment, day in days.items()}
-        if min(days.values(), default=0) >= FIRST_DAY:
-            return serials | {moment: day - (day < LEAP_DAY) for moment, day in days.items()}
-        return serials
+            serials.update({cell: day - DAYS_TO_1904 for cell, day in days.items()})
+        elif min(days.values(), default=0) >= FIRST_DAY:
+            serials.update({cell: day - 1 for cell, day in days.items() if day < LEAP_DAY})
 
     def _numerals(self, column: int) -> Meanings:
-        own, numerals = self.marks[column], self.numerals[column]
+        own, numerals = self.marks[column], self.words[column].numerals
+        if not numerals:
+            return {}
         # Stored numbers have no marks, but their fractions and their size are evidence too.
         sample = self.grid.numbers[:SAMPLED_ROWS]
         sizes = abs(sample[:, column])
-        is_unproved = numerals and not self.all_marks and (sample % 1 > 0).any()
+        is_unproved = not self.all_marks and (sample % 1 > 0).any()
         usual = np.median(sizes[sizes > 0]) if is_unproved and (sizes > 0).any() else math.nan
 
         def meaning(text: str, found: dict[str, float]) -> float | str:
@@ -180,15 +187,9 @@ class ColumnReader:
         return {text: meaning(text, found) for text, found in numerals.items()}
 
 
-def _is_whole_minute(word: Cell) -> bool:
-    return type(word) is time and not word.second
+def _as_typed(word: Cell) -> str:
+    return f"{word.hour}:{word.minute}" if type(word) is time and not word.second else str(word)
 
 
 def _cannot_be_time(word: Cell) -> bool:
     return isinstance(word, str) and not MOMENT.fullmatch(word)
-
-
-def _names_a_day(moment: object) -> bool:
-    if isinstance(moment, str):
-        return bool((match := MOMENT.fullmatch(moment)) and match[1])
-    return isinstance(moment, date)

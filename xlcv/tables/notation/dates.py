@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
+from typing import NamedTuple
 
 from xlcv.errors import Answer
 from xlcv.language import tr
-from xlcv.tables.cells import Ambiguous, serial_number
+from xlcv.tables.cells import Ambiguous, Cell, interpret, serial_number
 from xlcv.tables.options import CHOICES
 
 CENTURY_TURNS = 30  # as in Excel, 29 is 2029 and 30 is 1930
@@ -26,12 +27,26 @@ MOMENT = re.compile(rf"(?=[\dadfjmnos])({'|'.join(_DATES)})?(?:(?:^|t|,? ){_TIME
 _FIELDS = re.compile(r"\d+|[a-z]+")
 
 
-def read_dates(texts: Collection[str], order: str | None) -> dict[str, float | Ambiguous]:
-    """Read one column's dates as serial numbers.
+class Moments(NamedTuple):
+    serials: dict[Cell, float | str]  # a text that is no real date, such as 31 June, has none
+    dated: list[Cell]  # those that name a day, and not only a time of day
+    zoned: set[Cell]  # those that have a time zone
 
-    Day, month and year are taken in the order that fits the most of them.
-    """
-    matches = [match for match in map(MOMENT.fullmatch, texts) if match]
+
+def read_moments(cells: Collection[Cell], order: str | None) -> Moments:
+    """Read one column's dates and times, whether they are typed as text or stored as such."""
+    stored = [cell for cell in cells if not isinstance(cell, str)]
+    texts = (cell for cell in cells if isinstance(cell, str))
+    matches = list(filter(None, map(MOMENT.fullmatch, texts)))
+    return Moments(
+        _read_texts(matches, order) | {cell: interpret(cell) for cell in stored},
+        [m[0] for m in matches if m[1]] + [cell for cell in stored if isinstance(cell, date)],
+        {m[0] for m in matches if m[6]} | {c for c in stored if getattr(c, "tzinfo", None)},
+    )
+
+
+def _read_texts(matches: list[re.Match[str]], order: str | None) -> dict[Cell, float | str]:
+    """Day, month and year are taken in the order that fits the most of the dates."""
     days = {match[1] or "" for match in matches}
     tried = [
         {day: serial for day in days if (serial := _day(day, candidate)) is not None}
@@ -52,12 +67,6 @@ def read_dates(texts: Collection[str], order: str | None) -> dict[str, float | A
         for m in matches
         if (m[1] or "") in best
     }
-
-
-def has_zone(moment: object) -> bool:
-    if isinstance(moment, str):
-        return bool((match := MOMENT.fullmatch(moment)) and match[6])
-    return getattr(moment, "tzinfo", None) is not None
 
 
 def _offset(zone: str | None) -> float:

@@ -10,7 +10,7 @@ from xlcv.engine.names import listing, normalise_name
 from xlcv.errors import InputError
 from xlcv.language import tr
 from xlcv.tables.cells import DAYS_TO_1904, interpret
-from xlcv.tables.notation.dates import read_dates
+from xlcv.tables.notation.dates import read_moments
 from xlcv.tables.notation.numerals import dilution, fraction, readings
 from xlcv.tables.table import Table
 
@@ -59,7 +59,7 @@ def _number(table: Table, name: str, text: str) -> float:
         return share
     if numbers := readings(text):
         return numbers.get(table.options.decimal or ".", min(numbers.values()))
-    day = read_dates([text], table.options.dates).get(text)
+    day = read_moments([text], table.options.dates).serials.get(text)
     if not isinstance(day, float):
         return np.nan
     return day - DAYS_TO_1904 * (table.counts_from_1904 and day > DAYS_TO_1904)
