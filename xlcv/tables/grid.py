@@ -38,7 +38,21 @@ _NO_READING = re.compile(
     r"|[缺丢]失|未测|无"
 )
 
-Batch = Sequence[Cells] | Floats  # some rows of a sheet, column by column
+
+@dataclass(frozen=True, eq=False)
+class ParsedColumn:
+    numbers: Floats  # NaN where the cell is not a plain number
+    texts: list[str]  # those other cells, in order
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+
+class ParsedRows(list[ParsedColumn]):
+    """Many rows of a text file, already split into columns."""
+
+
+Batch = Sequence[Cells | ParsedColumn]  # some rows of a sheet, column by column
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,11 +148,11 @@ class Grid:
 def in_batches(rows: Iterable[Any]) -> Iterator[Batch]:
     """Yield a few rows at a time, so that few cells are Python objects at once.
 
-    Among the rows there may be whole matrices of numbers.
+    Among the rows there may be `ParsedRows`.
     """
     for kind, run in groupby(rows, type):
-        if kind is np.ndarray:
-            yield from (matrix.T for matrix in run)
+        if kind is ParsedRows:
+            yield from run
         while batch := list(islice(run, BATCH_ROWS)):
             yield list(zip_longest(*batch)) or [[None] * len(batch)]
 
@@ -147,15 +161,12 @@ def gather(batches: Iterable[Batch], options: Options, top: int = 1, left: int =
     """Build the grid of a sheet's cells, the first of which is in row `top` and column `left`."""
     index: dict[Cell, int] = defaultdict(count(1).__next__, {None: 0})
     marks: dict[int, set[str]] = defaultdict(set)
-    stored: list[tuple[tuple[slice, int | slice], Floats, Any]] = []
+    stored: list[tuple[tuple[slice, int], Floats, Any]] = []
     height = width = 0
     for batch in batches:
         rows = slice(height, height + len(batch[0]))
         height, width = rows.stop, max(width, len(batch))
         check_size(rows=height, cells=height * width)
-        if isinstance(batch, np.ndarray):
-            stored.append(((rows, slice(len(batch))), batch.T, None))
-            continue
         for column, cells in enumerate(batch):
             stored.append(((rows, column), *_store(cells, options, index, marks[left + column])))
     numbers = np.full((height, width), math.nan, order="F")
@@ -194,12 +205,17 @@ def is_word(cell: Cell) -> bool:
 
 
 def _store(
-    cells: Cells, options: Options, index: dict[Cell, int], marks: set[str]
+    cells: Cells | ParsedColumn, options: Options, index: dict[Cell, int], marks: set[str]
 ) -> tuple[Floats, NDArray[np.int32] | None]:
     """Return a column's plain numbers, and the codes of its other cells.
 
     The decimal mark that its text proves is added to `marks`.
     """
+    if isinstance(cells, ParsedColumn):
+        if not cells.texts:
+            return cells.numbers, None
+        cells.numbers[np.isnan(cells.numbers)], codes = _store(cells.texts, options, index, marks)
+        return cells.numbers, codes
     if (numbers := stored_numbers(cells)) is not None:
         return numbers, None
     if set(map(type, cells)) == {str} and "\0" not in "".join(cells):

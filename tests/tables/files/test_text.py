@@ -18,7 +18,7 @@ SITES = "site,x,y\n" + "".join(f"{s},{r}\n" for s, r in zip("ABCABC", ROWS.split
 
 @pytest.fixture(params=[1, 2**16], ids=["line by line", "in one block"])
 def read(tmp_path, monkeypatch, request):
-    """Line by line, each row of plain numbers takes the bulk route, as in a large file."""
+    """Line by line, each row takes the bulk route if it can, as the blocks of a large file do."""
     monkeypatch.setattr("xlcv.tables.files.text.BLOCK_LENGTH", request.param)
     monkeypatch.setattr("xlcv.tables.files.text.MIN_BYTES_IN_BULK", 0)
 

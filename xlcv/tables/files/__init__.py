@@ -93,12 +93,15 @@ class Reading(Options):
                 raise InputError(tr("It is empty."))
             if path.suffix.lower() in set(WORKBOOK_SUFFIXES) - {".xls"}:  # a .xls may be plain text
                 raise InputError(tr("It is damaged or not a workbook."))
-            from xlcv.tables.files.text import text_rows
+            from xlcv.tables.files.text import may_have_decimal_commas, text_rows
 
             in_bulk = self.decimal != "," and not self.cell_range
-            rows, separator = text_rows(data, self.encoding, in_bulk=in_bulk)
+            text = text_rows(data, self.encoding, in_bulk=in_bulk)
             typed = partial(typed_rows, path, "", self.encoding)
-            return [LoadedSheet("", self.gather(rows), typed, separator)]
+            grid = self.gather(text.rows)
+            if text.in_bulk and may_have_decimal_commas(grid):
+                grid = self.gather(typed())
+            return [LoadedSheet("", grid, typed, text.separator)]
 
     def for_another_file(self, sheet: str | None, cell_range: str | None = None) -> "Reading":
         """Make a reading for a file of rows to predict, which uses the same notation.
@@ -169,7 +172,7 @@ def typed_rows(path: Path, sheet: str, encoding: str | None) -> Iterator[Any]:
         else:
             from xlcv.tables.files.text import text_rows
 
-            yield from text_rows(path.read_bytes(), encoding, in_bulk=False)[0]
+            yield from text_rows(path.read_bytes(), encoding, in_bulk=False).rows
 
 
 def closest(sheets: Sequence[SheetResult], columns: Sequence[str]) -> SheetResult:

@@ -5,43 +5,42 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from xlcv.engine.dataset import Floats
 from xlcv.errors import InputError
 from xlcv.language import tr
-from xlcv.tables.grid import MAX_CELLS, check_size
+from xlcv.tables.cells import NARROW
+from xlcv.tables.grid import MAX_CELLS, Grid, ParsedRows, check_size
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 SEPARATORS = "\t;,，| "  # on a tie, the first
 SAMPLED_LINES, SAMPLED_LENGTH = 20, 1000
-BLOCK_LENGTH = 2**17
+BLOCK_LENGTH = 2**20
 MIN_BYTES_IN_BULK = 2**15  # a smaller file is read sooner than Arrow is imported
 
-Row = list[str] | Floats  # or a matrix of many rows that hold only numbers
+Row = list[str] | ParsedRows
 
 _NUMBERS = re.compile(rb"(?<![\x80-\xff])[-+\d.,;\t\r\n]{4,}")  # never part of a wide character
 # A few Chinese characters in GBK can also be valid UTF-8, which chardet then always prefers. If one
 # of them would be a phonetic sign or a stray accent there, as 值 and 时 would, it is no candidate.
 _GBK_AND_UTF8 = re.compile(rb"(?:[\0-\x7f]*+[\xc2-\xd7][\xa1-\xbf])++[\0-\x7f]*+")
 _NO_LETTER_IN_UTF8 = re.compile(rb"(?!\xca[\xbb\xbc])[\xc7-\xcb\xcd\xd2-\xd4\xd6][\xa1-\xbf]")
-_PLAIN_START = re.compile(r"[-+.\d]")
+_COMMA_OR_GROUPED = re.compile(r",\d|\d,|\.\d{3}\.\d")  # as in 1,5 or 1.234.567
 _DECLARED = re.compile(r'"?sep=([^"\n])', re.IGNORECASE)
 _WEB_PAGE = re.compile(r"\s*<(!doctype|html|table|\?xml|meta)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?)?\s*")
 _NUMERAL = re.compile(r"[+-]?(\d+|\d*[.,]\d+|\d\d?\d?([., \xa0]\d{3})+([.,]\d+)?)([eE].?\d+|%)?")
 
 
-def text_rows(data: bytes, encoding: str | None, *, in_bulk: bool) -> tuple[Iterator[Row], str]:
-    """Return a text file's rows, and the separator between their fields.
+class TextRows(NamedTuple):
+    rows: Iterator[Row]
+    separator: str
+    in_bulk: bool  # many lines may come together as `ParsedRows`, read with decimal points
 
-    With `in_bulk`, a run of lines that hold only numbers may come as one array, which is quicker.
-    """
+
+def text_rows(data: bytes, encoding: str | None, *, in_bulk: bool) -> TextRows:
+    """Split a text file into rows. With `in_bulk`, a long file may be read in a quicker way."""
     if not (encoding := encoding or _encoding(data)):
         raise InputError(
             tr("It is neither a workbook nor plain text. If it is text, add --encoding.")
@@ -63,10 +62,16 @@ def text_rows(data: bytes, encoding: str | None, *, in_bulk: bool) -> tuple[Iter
         first = f'""{separator}{first}'
     has_points = separator == "," or (separator != ";" and b"," not in data)
     in_bulk = in_bulk and has_points and len(data) >= MIN_BYTES_IN_BULK
-    # The header's lines are split off, so that the rest of their block can be read in bulk.
+    # Any titles are split off, so that the rest of their block can be read in bulk.
     cut = first.find("\n", SAMPLED_LENGTH) + 1
     parts = filter(None, [first[:cut], first[cut:]])
-    return _rows(chain(parts, blocks), separator, in_bulk=in_bulk), separator
+    return TextRows(_rows(chain(parts, blocks), separator, in_bulk=in_bulk), separator, in_bulk)
+
+
+def may_have_decimal_commas(grid: Grid) -> bool:
+    """Whether any cell leaves a numeral such as 1.234 in doubt, which reading in bulk ignores."""
+    words = "\0".join(map(str, grid.words)).translate(NARROW)
+    return "," in set().union(*grid.marks.values()) or bool(_COMMA_OR_GROUPED.search(words))
 
 
 def _encoding(data: bytes) -> str | None:
@@ -97,6 +102,8 @@ def _blocks(data: bytes, encoding: str) -> Iterator[str]:
 
 
 def _rows(blocks: Iterator[str], separator: str, *, in_bulk: bool) -> Iterator[Row]:
+    if in_bulk:
+        from xlcv.tables.files.bulk import parse_lines
     waiting: deque[str] = deque()
 
     def lines() -> Iterator[str]:
@@ -108,9 +115,9 @@ def _rows(blocks: Iterator[str], separator: str, *, in_bulk: bool) -> Iterator[R
     done = 0
     try:
         for block in blocks:
-            if in_bulk and (numbers := _plain_block(block, separator)) is not None:
-                done += len(numbers)
-                yield numbers
+            if in_bulk and (columns := parse_lines(block, separator)):
+                done += len(columns[0])
+                yield columns
                 continue
             waiting.extend(io.StringIO(block))
             # Strict, because otherwise one stray quotation mark swallows the rows after it.
@@ -122,31 +129,6 @@ def _rows(blocks: Iterator[str], separator: str, *, in_bulk: bool) -> Iterator[R
         raise InputError(
             tr("Row {row} has a stray quotation mark or an overlong field.", row=done + 1)
         ) from None
-
-
-def _plain_block(text: str, separator: str) -> Floats | None:
-    """Read the lines as a matrix, or return None unless every field is a finite number."""
-    from arro3.io import read_csv
-
-    if not _PLAIN_START.match(text) or '"' in text:
-        return None
-    data = (text.replace(f"{separator} ", separator) if " " in text else text).encode()
-    height = 1 + int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")))
-    schema = _all_numbers(1 + text.partition("\n")[0].count(separator))
-    with suppress(Exception):  # Arrow refuses text with a bare Exception, and numpy refuses blanks
-        stream = io.BytesIO(data)
-        [batch] = read_csv(stream, schema, has_header=False, batch_size=height, delimiter=separator)
-        numbers = np.array([column.to_numpy() for column in batch.columns]).T
-        if len(numbers) == height and np.isfinite(numbers).all():
-            return numbers
-    return None
-
-
-@lru_cache(maxsize=1)
-def _all_numbers(width: int) -> Any:
-    from arro3.core import DataType, Field, Schema
-
-    return Schema([Field(str(column), DataType.float64()) for column in range(width)])
 
 
 def _separator(head: list[str]) -> str:
