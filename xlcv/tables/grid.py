@@ -41,6 +41,8 @@ _NO_READING = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class ParsedColumn:
+    """Part of a text file's column, whose plain numbers are already converted."""
+
     numbers: Floats  # NaN where the cell is not a plain number
     texts: list[str]  # those other cells, in order
 

@@ -30,10 +30,7 @@ def validate_in_place(
     model: Model, data: Dataset, folds: Folds
 ) -> tuple[LeastSquaresFit, Floats] | None:
     """As `Form.validate`, or None if the model or the numbers need the usual route."""
-    y, has_options = (
-        data.response.values,
-        model.modifiers or model.weights or not model.has_intercept,
-    )
+    has_options = model.modifiers or model.weights or not model.has_intercept
     if has_options or not (model.is_plain and model.scale.is_plain and model.predictors):
         return None
     if model.predictors != tuple(data.named) or any(each.levels for each in data.predictors):
@@ -42,6 +39,7 @@ def validate_in_place(
     if not by_row and (folds.count > MAX_FOLDS or folds.repeats > 1):
         return None
 
+    y = data.response.values
     rows, mean = len(y), y.sum() / len(y)
     residuals = y - mean
     means, products, moments = _centred_products(data, residuals)
@@ -76,7 +74,7 @@ def validate_in_place(
     if by_row:
         return fit, (y - residuals / remaining)[None]
 
-    if data.matrix is not None:  # rows are quicker to pick if each is in one piece
+    if data.matrix is not None:  # `take` would otherwise copy it for every fold
         data = replace(data, matrix=np.ascontiguousarray(data.matrix))
 
     def part_of(positions: Ints) -> Floats:
@@ -116,7 +114,8 @@ def _centred_pieces(data: Dataset, centres: Floats) -> Iterator[tuple[slice, Flo
         return
     repeated = np.full_like(first, centres)  # numpy is quicker if the two shapes are the same
     for start in range(0, len(data), step):
-        rows = _predictors_at(data, piece := slice(start, start + step))
+        piece = slice(start, start + step)
+        rows = _predictors_at(data, piece) if start else first
         yield piece, rows - repeated[: len(rows)]
 
 

@@ -75,8 +75,10 @@ def missing_codes(values: Floats) -> Iterator[Oddity]:
 
 def lone_notations(values: Floats, forms: dict[str, Flags]) -> Iterator[Oddity]:
     """Find the few cells that are dates, percentages or zoned times, or the few that are not."""
+    if not forms:
+        return
+    present = ~np.isnan(values)
     for form, has_form in forms.items():
-        present = ~np.isnan(values)
         is_rare = 2 * np.count_nonzero(has_form & present) <= np.count_nonzero(present)
         odd = present & (has_form == is_rare)
         if not odd.any():

@@ -56,12 +56,17 @@ class Values(NamedTuple):
 
 
 class _Words:
-    """The cells of one column that are not plain numbers. Each distinct one is listed once."""
+    """The cells of one column that are not plain numbers. Each distinct one is listed once.
+
+    `rows` says where they stand, and `which` gives each of those rows its position in `cells`.
+    """
 
     def __init__(self, grid: Grid, column: int) -> None:
         codes = grid.codes[:, column]
         self.rows = codes.nonzero()[0]
-        used, first, self.which = np.unique(codes[self.rows], True, True)
+        used, first, self.which = np.unique(
+            codes[self.rows], return_index=True, return_inverse=True
+        )
         self.cells = np.fromiter(map(grid.words.__getitem__, used.tolist()), object, len(used))
         self.kinds = grid.kinds[self.rows[first], column]
         self.values: list[Cell] = self.cells[self.kinds == VALUE].tolist()
@@ -94,8 +99,7 @@ class ColumnReader:
         ratios = self._ratios(others, words.cells[is_label])
         dates = [cell for cell in others if cell not in ratios]
         moments = read_moments(dates, self.options.dates)
-        self._correct_serials(moments)
-        meanings = moments.serials | ratios | self._numerals(column)
+        meanings = self._serials(moments) | ratios | self._numerals(column)
 
         unlabelled = words.cells[~is_label].tolist()
         meant = [meanings[cell] if cell in meanings else interpret(cell) for cell in unlabelled]
@@ -139,8 +143,8 @@ class ColumnReader:
             for w in words
         }
 
-    def _correct_serials(self, moments: Moments) -> None:
-        """Correct the serial numbers of dates to those that Excel gives them.
+    def _serials(self, moments: Moments) -> Meanings:
+        """Return the serial numbers that Excel gives these dates and times.
 
         Excel counts a 29 February 1900 that never was, so its earlier dates are one day nearer to
         its epoch. This matters because elapsed times of a day or more arrive as such dates. The
@@ -150,9 +154,10 @@ class ColumnReader:
         serials = moments.serials
         days = {cell: day for cell in moments.dated if type(day := serials.get(cell)) is float}
         if self.grid.counts_from_1904:
-            serials.update({cell: day - DAYS_TO_1904 for cell, day in days.items()})
-        elif min(days.values(), default=0) >= FIRST_DAY:
-            serials.update({cell: day - 1 for cell, day in days.items() if day < LEAP_DAY})
+            return serials | {cell: day - DAYS_TO_1904 for cell, day in days.items()}
+        if min(days.values(), default=0) >= FIRST_DAY:
+            return serials | {cell: day - 1 for cell, day in days.items() if day < LEAP_DAY}
+        return serials
 
     def _numerals(self, column: int) -> Meanings:
         own, numerals = self.marks[column], self.words[column].numerals

@@ -100,7 +100,7 @@ class Reading(Options):
             typed = partial(typed_rows, path, "", self.encoding)
             grid = self.gather(text.rows)
             if text.in_bulk and may_have_decimal_commas(grid):
-                grid = self.gather(typed())
+                grid = self.gather(text_rows(data, self.encoding, in_bulk=False).rows)
             return [LoadedSheet("", grid, typed, text.separator)]
 
     def for_another_file(self, sheet: str | None, cell_range: str | None = None) -> "Reading":

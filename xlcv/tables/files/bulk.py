@@ -20,11 +20,13 @@ from xlcv.tables.grid import ParsedColumn, ParsedRows
 def parse_lines(text: str, separator: str) -> ParsedRows | None:
     """Split the lines into columns, or return None if they differ in length or are oddly quoted."""
     if '"' in text:
-        edge = rf"[^{re.escape(separator)}\n]"
-        if '"' in re.sub(rf'"(?<!{edge}")[^"\n]*"(?!{edge})', "", text):  # less the quoted fields
+        inside = rf"[^{re.escape(separator)}\n]"  # any character that does not end a field
+        quoted_field = rf'"(?<!{inside}")[^"\n]*"(?!{inside})'
+        if '"' in re.sub(quoted_field, "", text):
             return None
     elif " " in text:
         text = text.replace(f"{separator} ", separator)
+    # To `csv`, a run of spaces is one separator. Arrow would find empty fields in it.
     if separator == " " and ("  " in text or "\n " in f"\n{text}"):
         return None
     data = text.encode()

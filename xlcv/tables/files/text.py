@@ -69,7 +69,11 @@ def text_rows(data: bytes, encoding: str | None, *, in_bulk: bool) -> TextRows:
 
 
 def may_have_decimal_commas(grid: Grid) -> bool:
-    """Whether any cell leaves a numeral such as 1.234 in doubt, which reading in bulk ignores."""
+    """Whether any cell suggests that the file has decimal commas.
+
+    If so, 1.234 may mean 1234. Reading in bulk always takes a point for a decimal point, so the
+    file must then be read line by line.
+    """
     words = "\0".join(map(str, grid.words)).translate(NARROW)
     return "," in set().union(*grid.marks.values()) or bool(_COMMA_OR_GROUPED.search(words))
 
