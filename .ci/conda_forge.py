@@ -5,6 +5,7 @@
 """Packages from conda-forge, with no conda installed: `uv run conda_forge.py FOLDER NAME...`."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -33,3 +34,7 @@ def install(specs: list[str], prefix: Path, platform: str | None = None) -> dict
 
 if __name__ == "__main__":
     install(sys.argv[2:], Path(sys.argv[1]))
+    # One of rattler's threads may still be handing over the result, and it crashes the process if
+    # Python shuts down meanwhile (https://github.com/PyO3/pyo3-async-runtimes/issues/40). The files
+    # are all written by now, so leave without shutting Python down.
+    os._exit(0)
