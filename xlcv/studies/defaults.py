@@ -77,6 +77,7 @@ def sort_columns(
 
 def _is_category(contents: Contents) -> bool:
     """Whether a column is all labels, which most rows have and which on average recur."""
+    if contents.has_numbers or not 2 <= len(contents.texts) <= MAX_LEVELS:
+        return False
     labelled = sum(contents.uses().values())
-    is_filled = 2 * labelled > len(contents.numbers) and not contents.has_numbers
-    return is_filled and 2 <= len(contents.texts) <= min(labelled / 2, MAX_LEVELS)
+    return 2 * labelled > len(contents.numbers) and labelled >= 2 * len(contents.texts)

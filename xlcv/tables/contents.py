@@ -47,10 +47,11 @@ class Contents:
     @property
     def is_mostly_numbers(self) -> bool:
         """Whether at most half of the values are words. `<0.5` and #DIV/0! count as numbers."""
+        if not (self.has_numbers or any(isinstance(text, CellError) for text in self.texts)):
+            return False
         uses, numbers = self.uses(), int(np.count_nonzero(~np.isnan(self.numbers)))
         words = sum(count for text, count in uses.items() if not stands_for_number(text))
-        has_errors = any(isinstance(text, CellError) for text in self.texts)
-        return (numbers > 0 or has_errors) and numbers + sum(uses.values()) >= 2 * words
+        return numbers + sum(uses.values()) >= 2 * words
 
     def uses(self) -> dict[str, int]:
         """How many cells hold each text."""

@@ -47,16 +47,22 @@ def read_levels(table: "Table", name: str) -> tuple[Floats, tuple[str, ...]]:
 def _settled_texts(table: "Table", name: str) -> list[str]:
     """List the column's texts, with the commonest spelling in place of one such as `north.`."""
     contents = table.contents(name)
-    if table.options.labels == "exact":
+    all_differ = len(set(map(_loosely, contents.texts))) == len(contents.texts)
+    if all_differ or table.options.labels == "exact":
         return list(map(str, contents.texts))
     commonest: dict[str, str] = {}
     usual = {
-        text: commonest.setdefault(normalise_name(text).rstrip(".。"), text)
+        text: commonest.setdefault(_loosely(text), text)
         for text, _ in Counter(contents.uses()).most_common()
     }
     if table.options.labels is None and (rare := contents.first(lambda text: usual[text] != text)):
         raise _spelling_question(table, name, *rare, usual[rare[1]])
     return [str(usual[text]) for text in contents.texts]
+
+
+def _loosely(label: str) -> str:
+    """Spell a label without its letter case, its spacing or a full stop at its end."""
+    return normalise_name(label).rstrip(".。")
 
 
 def _respelt_numbers(table: "Table", name: str) -> dict[int, str]:

@@ -35,6 +35,8 @@ _PROOFS = {
 
 def readings(text: str) -> dict[str, float]:
     """Return the number that the text stands for under each decimal mark that it allows."""
+    if ":" in text:  # the quickest way to rule out a time, and a logger's file may have a million
+        return {}
     text = text.translate(NARROW)
     found = {}
     for mark, numeral in _NUMERALS.items():
