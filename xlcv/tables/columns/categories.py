@@ -6,6 +6,7 @@ are the same, but plots 1.1 and 1.10 are not, nor are wells 1E2 and 10E1.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,8 +48,7 @@ def read_levels(table: "Table", name: str) -> tuple[Floats, tuple[str, ...]]:
 def _settled_texts(table: "Table", name: str) -> list[str]:
     """List the column's texts, with the commonest spelling in place of one such as `north.`."""
     contents = table.contents(name)
-    all_differ = len(set(map(_loosely, contents.texts))) == len(contents.texts)
-    if all_differ or table.options.labels == "exact":
+    if table.options.labels == "exact" or not _has_look_alikes(contents.texts):
         return list(map(str, contents.texts))
     commonest: dict[str, str] = {}
     usual = {
@@ -58,6 +58,10 @@ def _settled_texts(table: "Table", name: str) -> list[str]:
     if table.options.labels is None and (rare := contents.first(lambda text: usual[text] != text)):
         raise _spelling_question(table, name, *rare, usual[rare[1]])
     return [str(usual[text]) for text in contents.texts]
+
+
+def _has_look_alikes(labels: Sequence[str]) -> bool:
+    return len(set(map(_loosely, labels))) < len(labels)
 
 
 def _loosely(label: str) -> str:
